@@ -17,6 +17,10 @@ struct paired_region {
     uint64_t id; /* the one that it has been given, or 0 so far */
     uint32_t line;
     uint32_t edition, next;
+    uint32_t next_in_file;
+    /* Where the nearest functions above and below it start, and which the lower one is; or 0. */
+    uint32_t start, end;
+    uint64_t next_function;
 };
 
 static uint64_t function_key(const struct frame *frame)
@@ -51,6 +55,11 @@ static uint64_t region_key(const struct frame *frame, uint64_t build)
     return hash_number(build, frame->id);
 }
 
+static uint64_t file_key(const struct frame *frame, uint64_t build)
+{
+    return hash_text(frame->file, build);
+}
+
 void region_pairing_note(struct region_pairing *pairing, const struct frame *frame, uint64_t build)
 {
     uint32_t own = (uint32_t)pairing->region_count;
@@ -58,10 +67,39 @@ void region_pairing_note(struct region_pairing *pairing, const struct frame *fra
         return;
     uint32_t index = find_edition(pairing, function_key(frame), build);
     struct edition *edition = &pairing->editions[index];
-    APPEND_TO(pairing->regions, pairing->region_count, pairing->region_capacity,
-              (struct paired_region){0, frame->line, index, edition->first_region});
+    APPEND_TO(
+        pairing->regions, pairing->region_count, pairing->region_capacity,
+        (struct paired_region){0, frame->line, index, edition->first_region, .next_in_file = MAP_ABSENT});
     edition->first_region = own;
     edition->count++;
+    uint32_t first = map_intern(&pairing->first_in_file, file_key(frame, build), own);
+    if (first != own) {
+        pairing->regions[own].next_in_file = pairing->regions[first].next_in_file;
+        pairing->regions[first].next_in_file = own;
+    }
+}
+
+void region_pairing_note_function(struct region_pairing *pairing, const struct frame *frame, uint64_t build)
+{
+    if (!pairing->region_count || !frame->file)
+        return;
+    for (uint32_t at = map_find(&pairing->first_in_file, file_key(frame, build)); at != MAP_ABSENT;
+         at = pairing->regions[at].next_in_file) {
+        struct paired_region *region = &pairing->regions[at];
+        if (frame->line <= region->line && frame->line > region->start)
+            region->start = frame->line;
+        if (frame->line > region->line && (!region->end || frame->line < region->end)) {
+            region->end = frame->line;
+            region->next_function = frame->id;
+        }
+    }
+}
+
+/* Whether they are at different places of a function that has kept its length. */
+static bool are_apart(const struct paired_region *a, const struct paired_region *b)
+{
+    return a->end && a->next_function == b->next_function && a->end - a->start == b->end - b->start &&
+           a->line - a->start != b->line - b->start;
 }
 
 static uint32_t regions_above(const struct region_pairing *pairing, const struct paired_region *region)
@@ -86,7 +124,7 @@ static uint64_t id_by_order(const struct region_pairing *pairing, const struct p
     uint32_t place = regions_above(pairing, region);
     for (uint32_t at = edition->first_region; at != MAP_ABSENT; at = pairing->regions[at].next)
         if (regions_above(pairing, &pairing->regions[at]) == place)
-            return pairing->regions[at].id;
+            return are_apart(region, &pairing->regions[at]) ? 0 : pairing->regions[at].id;
     return 0;
 }
 
@@ -115,6 +153,7 @@ void region_pairing_deinit(struct region_pairing *pairing)
     free(pairing->regions);
     map_deinit(&pairing->first_editions);
     map_deinit(&pairing->own_editions);
+    map_deinit(&pairing->first_in_file);
     map_deinit(&pairing->own_ids);
     map_deinit(&pairing->given_ids);
 }

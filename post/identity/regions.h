@@ -3,7 +3,10 @@
  * A region's id is made from its distance from the start of its function. An edit within the function changes
  * that, and may even give a region the id that its neighbour had. So if two builds ran equally many regions
  * of a function, the later build's take the ids of the earlier one's, in the order of their lines. Otherwise
- * they keep their own, as do all the regions of the first build. */
+ * they keep their own, as do all the regions of the first build.
+ *
+ * Equally many need not be the same ones. If the next function of the file is as far away as it was, the
+ * function is taken to be unedited, and its regions keep their own ids too. */
 #ifndef IFLAME_POST_IDENTITY_REGIONS_H
 #define IFLAME_POST_IDENTITY_REGIONS_H
 
@@ -17,13 +20,15 @@ struct region_pairing {
     size_t region_count, region_capacity;
     struct map first_editions; /* by function */
     struct map own_editions;   /* by function and build */
+    struct map first_in_file;  /* to a region, by its build and file */
     struct map own_ids;        /* to a region, by its build and the id that it came with */
     struct map given_ids;      /* the pairs of a build and an id that one of its regions has been given */
 };
 
-/* Note all the frames of an input before asking for the id of any. Both pass over a frame that is no region
- * or has no line. `build` is that of the frame's module, or 0 if it is unknown. */
+/* Note all the regions of an input, then its counted functions, and only then ask for ids. A frame that is no
+ * region or has no line keeps its id. `build` is that of the frame's module, or 0 if it is unknown. */
 void region_pairing_note(struct region_pairing *pairing, const struct frame *frame, uint64_t build);
+void region_pairing_note_function(struct region_pairing *pairing, const struct frame *frame, uint64_t build);
 uint64_t region_pairing_id(struct region_pairing *pairing, const struct frame *frame, uint64_t build);
 
 void region_pairing_deinit(struct region_pairing *pairing);

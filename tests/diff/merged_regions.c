@@ -59,8 +59,46 @@ START_TEST(runs_of_one_build_that_ran_other_regions_keep_them_apart)
 }
 END_TEST
 
+/* As above, in a function that has another below it. The added lines are above that function. */
+static void build_with_neighbour(int added_lines)
+{
+    write_file("edited.c", text("void leaf(void);%.*s\n"
+                                "int main(int count, char **words) { int only = count > 1 ? *words[1] : 0;\n"
+                                "if (only != '2')\n#pragma omp parallel num_threads(2)\nleaf();\n"
+                                "if (only != '1')\n#pragma omp parallel num_threads(3)\nleaf();\n}\n"
+                                "void leaf(void) {}\n",
+                                added_lines, "\n\n\n"));
+    run("iflame-cc -O2 -fopenmp edited.c");
+}
+
+START_TEST(builds_that_ran_other_regions_of_an_unedited_function_keep_them_apart)
+{
+    build_with_neighbour(0);
+    record("first", "1");
+    build_with_neighbour(3);
+    record("second", "2");
+    static const char *const merges[] = {"first.bin second.bin", "second.bin first.bin",
+                                         "first.saved second.bin", "first.saved second.saved"};
+    for (int i = 0; i < LENGTH(merges); i++)
+        ck_assert_str_eq(counts_of_regions(merges[i]), "[2,3]");
+}
+END_TEST
+
+/* The three lines put the first region where the second was. */
+START_TEST(an_edit_above_a_function_does_not_move_its_regions)
+{
+    build_with_neighbour(0);
+    record("both", "");
+    build_with_neighbour(3);
+    record("first", "1");
+    ck_assert_str_eq(counts_of_regions("both.bin first.bin"), "[3,4]");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_regions_of_an_edited_function_stay_themselves);
     tcase_add_test(tests, runs_of_one_build_that_ran_other_regions_keep_them_apart);
+    tcase_add_test(tests, builds_that_ran_other_regions_of_an_unedited_function_keep_them_apart);
+    tcase_add_test(tests, an_edit_above_a_function_does_not_move_its_regions);
 }

@@ -191,6 +191,13 @@ void note_saved_region(struct loading *loading, struct unpacker *body)
         region_pairing_note(&loading->reader->regions, &saved.frame, build_of(loading, &saved.frame));
 }
 
+void note_saved_function(struct loading *loading, struct unpacker *body)
+{
+    struct saved_frame saved;
+    if (unpack_saved_frame(loading, body, &saved) && saved.symbol.is_counted)
+        region_pairing_note_function(&loading->reader->regions, &saved.frame, saved.symbol.module_build);
+}
+
 void load_saved_frame(struct loading *loading, struct unpacker *body)
 {
     struct saved_frame saved;

@@ -203,6 +203,8 @@ static bool read_saved(struct reader *reader, struct input *input, struct profil
     };
     preview_frames(&loading, file, note_saved_build);
     preview_frames(&loading, file, note_saved_region);
+    if (reader->regions.region_count)
+        preview_frames(&loading, file, note_saved_function);
     bool done = load_records(&loading, file, error);
     const char *format =
         arena_print(&profile->arena, "saved iflame trace, version %" PRIu64, version_of(file));

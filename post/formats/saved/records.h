@@ -83,7 +83,8 @@ struct loading {
 typedef void record_loader(struct loading *loading, struct unpacker *body);
 record_loader load_saved_metrics, load_saved_tree, load_saved_site_tree;
 record_loader load_saved_text, load_saved_frame, load_saved_notice;
-record_loader note_saved_build, note_saved_region; /* for all FRAME records in turn, before any is loaded */
+/* Each of these sees all FRAME records in turn, before any is loaded. */
+record_loader note_saved_build, note_saved_region, note_saved_function;
 record_loader load_saved_run, load_saved_end, load_saved_tag, load_saved_module, load_saved_build_note;
 record_loader load_saved_label, load_saved_thread, load_saved_stack, load_saved_creator;
 record_loader load_saved_timeline, load_saved_paths, load_saved_mark_name, load_saved_events,

@@ -42,13 +42,27 @@ static void place_by_code(struct trace_import *import, const struct construct_en
     frame->id = hash_number(frame->line ? frame->line : construct->record.address, code->id);
 }
 
-/* For a region or a task. */
-static struct frame frame_of(struct trace_import *import, const struct construct_entry *construct)
+/* The profile's frame has the place that the function had in the first input, which may be of another build.
+ */
+static struct frame frame_in_this_build(const struct naming *naming, const struct function_entry *function)
 {
-    struct frames *frames = &import->profile->frames;
+    const struct trace_import *import = naming->import;
+    struct frame frame = import->profile->frames.items[import->frames[function->entry.index]];
+    const struct symbol *symbol = &naming->requests[function->entry.index].symbol;
+    if (symbol->file && symbol->line) {
+        frame.file = symbol->file;
+        frame.line = symbol->line;
+    }
+    return frame;
+}
+
+/* For a region or a task. */
+static struct frame frame_of(const struct naming *naming, const struct construct_entry *construct)
+{
+    struct trace_import *import = naming->import;
     const struct trace_construct *record = &construct->record;
     const struct frame opener = construct->opener && !construct->opener->construct
-                                    ? frames->items[import->frames[construct->opener->entry.index]]
+                                    ? frame_in_this_build(naming, construct->opener)
                                     : (struct frame){0};
     struct frame frame = {opener.id,   opener.name, opener.full_name,      opener.module,
                           opener.file, opener.line, .kind = FRAME_FUNCTION};
@@ -84,7 +98,7 @@ static uint32_t intern_construct(const struct naming *naming, const struct const
     struct trace_import *import = naming->import;
     if (construct->record.kind == TRACE_CONSTRUCT_BARRIER)
         return frames_intern_marker(&import->profile->frames, FRAME_FUNCTION, BARRIER_NAME);
-    struct frame frame = frame_of(import, construct);
+    struct frame frame = frame_of(naming, construct);
     frame.id = region_pairing_id(&import->reader->regions, &frame, build_of(naming, &frame));
     return frames_intern(&import->profile->frames, &frame);
 }
@@ -94,8 +108,15 @@ static void note_regions(const struct naming *naming)
     FOR_EACH_ENTRY (function_entry, function, naming->import->trace.functions) {
         if (!function->construct || !trace_construct_is_region(function->construct->record.kind))
             continue;
-        const struct frame frame = frame_of(naming->import, function->construct);
+        const struct frame frame = frame_of(naming, function->construct);
         region_pairing_note(&naming->import->reader->regions, &frame, build_of(naming, &frame));
+    }
+    FOR_EACH_ENTRY (function_entry, function, naming->import->trace.functions) {
+        if (function->construct || function->is_zone)
+            continue;
+        const struct frame frame = frame_in_this_build(naming, function);
+        region_pairing_note_function(&naming->import->reader->regions, &frame,
+                                     naming->requests[function->entry.index].module_build);
     }
 }
 
