@@ -176,7 +176,7 @@ static const char *explain_signs(struct table *table)
     return text;
 }
 
-static void print_table(FILE *out, struct table *table, size_t width)
+static void print_table(FILE *out, struct table *table, const struct view *view, size_t width)
 {
     struct grid_column columns[COLUMN_COUNT];
     for (size_t i = 0; i < FIRST_TEXT; i++)
@@ -185,6 +185,7 @@ static void print_table(FILE *out, struct table *table, size_t width)
     memcpy(columns + FIRST_TEXT, text_columns, sizeof(text_columns));
     SCOPED(grid_deinit) struct grid grid;
     grid_init(&grid, columns, COLUMN_COUNT);
+    grid.verbatim = view->settings.name_style == NAMES_FULL && !width ? UINT32_MAX : 1U << FIRST_TEXT;
     for (size_t i = 0; i < COLUMN_COUNT; i++)
         grid_add_text(&grid,
                       i < FIRST_TEXT && column_has(table, i, "") ? figure_columns[i].headings[1] : NULL);
@@ -218,7 +219,7 @@ void write_diff_table(FILE *out, const struct diff *diff, const struct gates *ga
             add_row(&table, diff, &diff->functions[i].entry, &function->measures, function->labels,
                     function->name, function->frame);
     }
-    print_table(out, &table, options->columns);
+    print_table(out, &table, &diff->upright.view, options->columns);
 }
 
 void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gates,
@@ -240,5 +241,5 @@ void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gat
                 view_frame(view, node));
     }
     fputs("Paths on which nothing changed are left out.\n", out);
-    print_table(out, &table, options->columns);
+    print_table(out, &table, view, options->columns);
 }
