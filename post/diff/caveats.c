@@ -10,7 +10,7 @@
 /* A smaller share of preempted time goes unmentioned. */
 static const double worth_a_word = 0.05;
 
-/* "+4% overall, or +3% in the steadiest function", or as much of that as is known, or NULL. */
+/* "+4% overall, or +3% in a function itself", or as much of that as is known, or NULL. */
 static const char *describe_detectable(struct diff *diff)
 {
     const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
@@ -27,9 +27,16 @@ static const char *describe_detectable(struct diff *diff)
                            : NULL;
     if (!(best < overall))
         return text;
-    return arena_join(
-        &diff->arena, text, ", or ",
-        arena_print(&diff->arena, "%s in the steadiest function", diff_format_ratio(1 + best).text));
+    return arena_join(&diff->arena, text, ", or ",
+                      arena_print(&diff->arena, "%s in a function itself", diff_format_ratio(1 + best).text));
+}
+
+static bool any_total_changed(const struct diff *diff)
+{
+    for (size_t i = 0; i < diff->function_count; i++)
+        if (change_is_real(&diff->functions[i].entry.total))
+            return true;
+    return false;
 }
 
 static void describe_weight_noise(struct diff *diff)
@@ -37,8 +44,10 @@ static void describe_weight_noise(struct diff *diff)
     const struct weight *weight = diff->settings.view.weight;
     const char *smallest = describe_detectable(diff);
     if (smallest)
-        sentences_add(&diff->noise, &diff->arena, "The smallest change in %s that could have shown is %s.",
-                      weight->meaning, smallest);
+        sentences_add(&diff->noise, &diff->arena, "The smallest change in %s that could have shown is %s.%s",
+                      weight->meaning, smallest,
+                      any_total_changed(diff) ? " A total can show a smaller one by following its parts."
+                                              : "");
     if (metric_is_exact(weight->metric)) {
         if (diff_run_count(diff) == 2)
             sentences_add(&diff->noise, &diff->arena,

@@ -3,9 +3,19 @@
 #include "post/diff/comparison.h"
 #include "post/diff/order.h"
 #include "post/diff/sentences.h"
+#include "post/view/subject.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+bool *diff_find_function(const struct view *view, const char *option, const char *name, struct error *error)
+{
+    bool *is_named = find_subject(view, option, name, error);
+    if (!is_named && !error->remedy)
+        fail(error, "--limit 0 lists the functions. For a library function, add --library-calls.",
+             "%s: no function named '%s' is compared", option, name);
+    return is_named;
+}
 
 bool diff_knows(const struct diff *diff, enum metric metric)
 {

@@ -6,6 +6,7 @@
 #define IFLAME_POST_DIFF_DIFF_H
 
 #include "post/diff/side.h"
+#include "post/support/error.h"
 #include "post/view/functions.h"
 
 enum verdict {
@@ -165,6 +166,9 @@ static inline double diff_cause_size(const struct diff_function *function)
 
 /* Returns, for each node, whether it or something below it changed. The caller frees the array. */
 bool *diff_changed_branches(const struct diff_paths *paths);
+
+/* As find_subject(). A diff has no row for a library call that took no time, so the error says what to do. */
+bool *diff_find_function(const struct view *view, const char *option, const char *name, struct error *error);
 
 /* The change of an entry's total, in two parts that add up to it. */
 struct split {

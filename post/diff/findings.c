@@ -14,13 +14,6 @@ enum { FINDINGS_MAX = 5 };
 /* Of more calls and slower calls, one that makes up less of a change than this goes unmentioned. */
 static const double worth_a_word = 0.25;
 
-static const char *name_of(struct diff *diff, const struct diff_function *function)
-{
-    const char *labels = function->function->labels;
-    return arena_print(&diff->arena, "`%s`%s%s", diff_short_name(&diff->arena, function->function->name),
-                       labels ? " under " : "", or_empty(labels));
-}
-
 /* The calling function from which most of the change came: ", from `parse_row`", or "". */
 static const char *blame_caller(struct diff *diff, const struct diff_function *function)
 {
@@ -109,23 +102,26 @@ static void describe_function(struct diff *diff, const struct diff_function *fun
 {
     struct arena *arena = &diff->arena;
     const struct diff_entry *entry = &function->entry;
-    const char *name = name_of(diff, function);
+    const char *labels = function->function->labels;
+    const char *under = labels ? arena_print(arena, " under %s", labels) : "";
+    const char *name = arena_print(arena, "`%s`%s", diff_short_name(arena, function->function->name), under);
     const char *count = change_is_real(&entry->calls) ? describe_count(diff, function) : NULL;
     const struct change *weight = own_weight_change(diff, function);
     if (!weight) {
         sentences_add(&diff->findings, arena, "%s %s", name, count);
         return;
     }
-    const char *quantity = arena_print(arena, "%s %s", weight == &entry->self ? "self" : "total",
-                                       diff->settings.view.weight->meaning);
+    bool leads_with_count = count && function->count_cause >= function->weight_cause;
+    const char *quantity = diff_name_quantity(arena, diff->settings.view.weight, weight == &entry->total,
+                                              leads_with_count ? NULL : function->function->name);
     const char *change =
         arena_print(arena, "%s from %s%s.", weight->verdict == VERDICT_MORE ? "rose" : "fell",
                     describe_change(diff, weight), describe_reason(diff, entry, weight));
-    if (count && function->count_cause >= function->weight_cause)
+    if (leads_with_count)
         sentences_add(&diff->findings, arena, "%s %s Its %s %s", name, count, quantity, change);
     else
-        sentences_add(&diff->findings, arena, "The %s of %s %s%s%s", quantity, name, change,
-                      count ? " It " : "", or_empty(count));
+        sentences_add(&diff->findings, arena, "The %s%s %s%s%s", quantity, under, change, count ? " It " : "",
+                      or_empty(count));
 }
 
 static bool any_path_count_changed(const struct diff *diff)

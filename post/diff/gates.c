@@ -3,7 +3,6 @@
 #include "post/diff/comparison.h"
 #include "post/diff/noise.h"
 #include "post/diff/wording.h"
-#include "post/view/subject.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -302,9 +301,8 @@ static const char *name_subject(const struct trial *trial)
     if (!trial->subject)
         return arena_print(trial->arena, "%s %s", gate->weight.unit == UNIT_COUNT ? "all" : "the overall",
                            gate->weight.meaning);
-    const char *part = gate->weight.metric == METRIC_CALLS ? "" : uses_total(gate) ? "total " : "self ";
-    return arena_print(trial->arena, "the %s%s of `%s`", part, gate->weight.meaning,
-                       diff_short_name(trial->arena, trial->subject));
+    return arena_print(trial->arena, "the %s",
+                       diff_name_quantity(trial->arena, &gate->weight, uses_total(gate), trial->subject));
 }
 
 static void conclude(struct trial *trial)
@@ -333,7 +331,7 @@ static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena 
         return false;
     bool is_named = gate->function && !is_each(gate);
     SCOPED_FREE bool *named =
-        is_named ? find_subject(&diff->upright.view, "--fail-on", gate->function, error) : NULL;
+        is_named ? diff_find_function(&diff->upright.view, "--fail-on", gate->function, error) : NULL;
     if (is_named && !named)
         return false;
     bool needs_calls = !metric_is_exact(gate->weight.metric) && diff_knows(diff, METRIC_CALLS);

@@ -73,6 +73,18 @@ const char *diff_short_name(struct arena *arena, const char *name)
     return trim_name(arena, name, NAME_WIDTH);
 }
 
+const char *diff_name_quantity(struct arena *arena, const struct weight *weight, bool is_total,
+                               const char *function)
+{
+    const char *of = function ? arena_print(arena, " of `%s`", diff_short_name(arena, function)) : "";
+    if (weight->metric == METRIC_CALLS)
+        return arena_print(arena, "%s%s", weight->meaning, of);
+    if (is_total || weight->metric == METRIC_SELF_NS)
+        return arena_print(arena, "%s %s%s", is_total ? "total" : "self", weight->meaning, of);
+    return function ? arena_print(arena, "%s%s itself", weight->meaning, of)
+                    : arena_print(arena, "own %s", weight->meaning);
+}
+
 const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node)
 {
     uint32_t depth = view->places[node].depth;

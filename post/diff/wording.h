@@ -31,6 +31,11 @@ struct number diff_format_change(const struct change *change);
 /* A function's name, short enough for a sentence. */
 const char *diff_short_name(struct arena *arena, const char *name);
 
+/* What follows "the": "self time of `parse`", "running time of `parse` itself". With a NULL function, what
+ * follows "its": "total time", "own running time". */
+const char *diff_name_quantity(struct arena *arena, const struct weight *weight, bool is_total,
+                               const char *function);
+
 /* "main > parse_row > lookup", with the middle of a long path left out. */
 const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node);
 

@@ -311,7 +311,7 @@ START_TEST(normalising_takes_out_the_size_of_the_workload)
     import("e", 30000, 10000, 0, 0);
     import("f", 10000, 30000, 0, 0);
     assert_contains(diff("d e --normalize share"), "No change in samples is above the noise");
-    assert_contains(diff("d f --normalize share"), "of `g` rose from 25.0% to 75.0%");
+    assert_contains(diff("d f --normalize share"), "of `g` itself rose from 25.0% to 75.0%");
 }
 END_TEST
 
@@ -390,7 +390,7 @@ START_TEST(heap_figures_are_as_exact_as_counts)
     expect(0, "a b --fail-on alloc-bytes:parse_row=1%");
     assert_contains(expect(1, "a b --fail-on alloc-count=0%").out, "main > parse_row > lookup: 100 to 101");
     assert_contains(diff("a b --weight alloc-bytes"),
-                    "of `lookup` rose from 9.766 KiB to 9.863 KiB (+1.0%), because of more calls.");
+                    "of `lookup` itself rose from 9.766 KiB to 9.863 KiB (+1.0%), because of more calls.");
 }
 END_TEST
 

@@ -109,10 +109,45 @@ START_TEST(long_names_leave_lines_short_and_headings_whole)
 }
 END_TEST
 
+START_TEST(full_names_stay_whole_in_a_pipe)
+{
+    run("for n in 1 2; do echo "
+        "\"main;company::product::storage::detail::table<company::product::row>::find_the_row $n\" "
+        ">$n.folded; done");
+    assert_contains(run("iflame-report diff 1.folded 2.folded --full-names | grep -v '`'"),
+                    "  company::product::storage::detail::table<company::product::row>::find_the_row\n");
+}
+END_TEST
+
+START_TEST(a_function_s_own_part_is_named_in_plain_words)
+{
+    record_edit();
+    const char *report =
+        shell("iflame-report diff a b --weight alloc-bytes --fail-on 'alloc-bytes:*=5%%'").out;
+    assert_contains(report, "FAILED: the allocated memory of `build_index` itself went from ");
+    assert_contains(report, "1. The allocated memory of `build_index` itself rose from ");
+    ck_assert_ptr_null(strstr(report, "self allocated"));
+}
+END_TEST
+
+/* The whole falls by less than one run a side could show, had its part not fallen by far more. */
+START_TEST(the_noise_does_not_deny_a_change_that_was_reported)
+{
+    write_file("a.folded", "main;scan 5000\nmain;rest 6001\n");
+    write_file("b.folded", "main;scan 1000\nmain;rest 6001\n");
+    const char *report = run("iflame-report diff a.folded b.folded");
+    assert_contains(report, "Fewer samples overall");
+    assert_contains(report, "could have shown is x3 in a function itself. A total can show a smaller one");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_verdict_comes_first_and_a_failed_gate_before_all);
     tcase_add_test(tests, changes_are_ordered_by_the_part_of_the_whole_that_they_moved);
     tcase_add_test(tests, it_is_short_in_a_pipe_too);
     tcase_add_test(tests, long_names_leave_lines_short_and_headings_whole);
+    tcase_add_test(tests, full_names_stay_whole_in_a_pipe);
+    tcase_add_test(tests, a_function_s_own_part_is_named_in_plain_words);
+    tcase_add_test(tests, the_noise_does_not_deny_a_change_that_was_reported);
 }

@@ -4,7 +4,6 @@
 #include "post/commands/report/weight.h"
 #include "post/model/units.h"
 #include "post/transform/shape.h"
-#include "post/view/subject.h"
 
 /* Notes what is known of each run before its tree changes. */
 static void describe_runs(struct diff_report *report)
@@ -104,7 +103,9 @@ static bool divide_by_calls(struct diff_report *report, const bool *is_named, st
             if (is_named[run->tree.nodes[i].frame])
                 run->divisor += (double)run->tree.nodes[i].measures.values[METRIC_CALLS];
         if (run->divisor == 0)
-            return fail(error, "Name a function that every run calls and counts.",
+            return fail(error,
+                        "Name a function that every run calls and counts. For a library function, add "
+                        "--library-calls.",
                         "%s: --per-call: no call of '%s' was counted", run->run->input,
                         report->settings.per_call);
     }
@@ -120,7 +121,7 @@ static bool find_divisors(struct diff_report *report, struct error *error)
     struct view_settings settings = report->settings.view;
     settings.inverted = false;
     view_init(&view, report->profile, &merged, &settings);
-    SCOPED_FREE bool *is_named = find_subject(&view, "--per-call", report->settings.per_call, error);
+    SCOPED_FREE bool *is_named = diff_find_function(&view, "--per-call", report->settings.per_call, error);
     return is_named && divide_by_calls(report, is_named, error);
 }
 
