@@ -247,6 +247,8 @@ static void add_notes(struct listing *listing, const struct row *row)
     }
     if (function->recursive && !measures->values[METRIC_FOLDED])
         notes = arena_join(arena, notes, ", ", "recursive");
+    listing->shows.open |= measures->values[METRIC_OPEN] > 0;
+    listing->shows.folded |= measures->values[METRIC_FOLDED] > 0;
     listing->shows.recursion |= function->recursive;
     grid_add_text(&listing->grid, notes);
 }

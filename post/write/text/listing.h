@@ -53,7 +53,7 @@ struct listing {
     bool owes_blank_line;
     struct {
         bool estimate, lower_bound, unknown, uncertain;
-        bool untimed, uninstrumented, partly_counted, recursion, outside, any_line;
+        bool untimed, uninstrumented, partly_counted, recursion, outside, any_line, open, folded;
         unsigned longer; /* the greatest among the shares */
     } shows;
 };
