@@ -209,6 +209,36 @@ START_TEST(info_says_which_modules_are_counted)
     }
 }
 
+START_TEST(what_a_library_calls_back_is_not_said_to_be_outside_it)
+{
+    write_file("app.c", "#include <stdlib.h>\n"
+                        "int compare(const void *a, const void *b) { return *(int *)a - *(int *)b; }\n"
+                        "int main(void) { int pair[] = {2, 1}; qsort(pair, 2, sizeof(int), compare); }\n");
+    run("iflame-cc app.c && ./a.out");
+    json_t *report = parse_json(run("iflame-report --json --per-call qsort 2>/dev/null"));
+    ck_assert_double_eq(number_at(find_function(report, "compare"), "calls_each"), 1);
+    ck_assert(json_is_null(json_object_get(find_function(report, "compare"), "calls_inside_each")));
+    json_decref(report);
+    assert_contains(run("iflame-report --callees qsort"), "is listed as a callee of its caller.");
+    assert_contains(refusal("diff trace.bin trace.bin --per-call qsort"), "add --library-calls");
+}
+
+START_TEST(per_call_says_when_an_input_has_no_counts)
+{
+    write_file("stacks.folded", "main;set 5\n");
+    assert_contains(refusal("stacks.folded --per-call set"), "It needs counts");
+}
+
+START_TEST(the_legend_explains_only_notes_that_are_shown)
+{
+    write_file("app.c", "#include <unistd.h>\n"
+                        "void down(int n) { if (n) down(n - 1); }\n"
+                        "int main(void) { down(2000); usleep(1); }\n");
+    run("iflame-cc app.c && ./a.out");
+    assert_contains(run("iflame-report --weight calls"), "folded: ");
+    ck_assert_ptr_null(strstr(run("iflame-report --weight calls --callers usleep"), "folded"));
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
@@ -220,4 +250,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_uncounted_function_says_why);
     tcase_add_test(tests, a_template_of_the_standard_library_says_why);
     tcase_add_test(tests, info_says_which_modules_are_counted);
+    tcase_add_test(tests, what_a_library_calls_back_is_not_said_to_be_outside_it);
+    tcase_add_test(tests, per_call_says_when_an_input_has_no_counts);
+    tcase_add_test(tests, the_legend_explains_only_notes_that_are_shown);
 }

@@ -82,23 +82,30 @@ bool count_per_call(struct report *report, struct view_settings *settings, struc
         .frame_count = profile->frames.count,
     };
     per_call->calls = sum_calls(view.nodes, view.node_count, per_call);
-    for (const struct node *node = view.nodes; per_call->calls && node < view.nodes + view.node_count; node++)
-        if (is_wanted[node->frame] && node->measures.marks & MARK_UNINSTRUMENTED)
-            profile_notice(profile, NOTICE_WARNING,
-                           "--per-call: '%s' may have had more calls than were counted, which would make the "
-                           "figures for each too high",
-                           options->per_call);
-    if (per_call->calls)
-        return true;
-    const char *reason = explain_wanted(profile, &view, is_wanted);
-    return fail(error, reason ? reason : "Name a function that was called, and has a count in the table.",
-                "%s: --per-call: no call of '%s' was counted", profile->runs->input, options->per_call);
+    if (!per_call->calls) {
+        const char *reason = explain_wanted(profile, &view, is_wanted);
+        const char *advice = view_knows(&view, METRIC_CALLS)
+                                 ? "Name a function that was called, and has a count in the table."
+                                 : "It needs counts, and there are none here.";
+        return fail(error, reason ? reason : advice, "%s: --per-call: no call of '%s' was counted",
+                    profile->runs->input, options->per_call);
+    }
+    /* What an uninstrumented function calls is counted under its caller, and so would seem to be outside. */
+    per_call->keeps_all_calls = true;
+    for (const struct node *node = view.nodes; node < view.nodes + view.node_count; node++)
+        per_call->keeps_all_calls &= !(is_wanted[node->frame] && node->measures.marks & MARK_UNINSTRUMENTED);
+    if (!per_call->keeps_all_calls)
+        profile_notice(profile, NOTICE_WARNING,
+                       "--per-call: '%s' may have had more calls than were counted, which would make the "
+                       "figures for each too high",
+                       options->per_call);
+    return true;
 }
 
 /* A site tree pools the counts below a call that has several sites. */
 void check_per_call_stays(const struct report *report, struct per_call *per_call)
 {
     per_call->keeps_all_calls =
-        per_call->calls && report->options->site_trees != SITE_TREES_INSTEAD &&
+        per_call->keeps_all_calls && report->options->site_trees != SITE_TREES_INSTEAD &&
         sum_calls(report->tree.nodes, report->tree.count, per_call) == per_call->calls;
 }

@@ -234,7 +234,9 @@ bool write_callees(FILE *out, const struct view *view, const struct write_option
         lacks_any |= has_strays[i];
         remark = is_callee[node->frame] ? NULL : remark;
     }
-    if (lacks_any)
+    if (options->why_uncounted && view_knows(view, METRIC_CALLS))
+        remark = "Any counted function that it calls is listed as a callee of its caller.";
+    else if (lacks_any)
         remark = "Folded or truncated calls have no known caller, and are missing here.";
     struct sections sections = {
         {out, view, options->columns, .with_callees = true}, .options = options, .lacks_calls = lacks_calls};
