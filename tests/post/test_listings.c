@@ -101,6 +101,18 @@ START_TEST(an_idle_run_says_so_and_shows_where_the_cpu_went)
     assert_lacks(sample_write(write), "idle");
 }
 
+START_TEST(a_run_whose_main_thread_waits_for_a_busy_one_is_not_idle)
+{
+    add_spent("main/pthread_join", 1, 0, 1010, 0);
+    add_spent("work", 1, 1000, 0, 0);
+    sample.options.has_default_weight = true;
+    struct run *run = profile_add_run(&sample.profile, "trace.bin");
+    run->duration_ns = UINT64_C(1010) * MS;
+    assert_contains(sample_write(write_table), "Some threads were busy, but 50.2% of this time is waiting.");
+    run->duration_ns *= 10;
+    assert_contains(sample_write(write_table), "Mostly idle: ");
+}
+
 static const struct {
     const char *name;
     size_t width;
@@ -200,4 +212,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_empty_column_goes_before_a_namespace);
     tcase_add_test(tests, a_pipe_gets_no_endless_lines);
     tcase_add_loop_test(tests, a_legend_has_at_most_two_lines, 0, 3);
+    tcase_add_test(tests, a_run_whose_main_thread_waits_for_a_busy_one_is_not_idle);
 }

@@ -36,8 +36,13 @@ void print_idleness(struct listing *listing, const struct write_options *options
         view->settings.per_call.calls || blocked_ns <= all_ns / 2)
         return;
     bool has_busiest = view_sum(view, METRIC_CPU_NS) && !view->settings.inverted;
+    /* A program is not idle if its main thread only waits for one that works. */
+    const struct summary *summary = &view->summary;
+    uint64_t busy_ns = saturating_add(saturating_subtract(all_ns, blocked_ns), summary->overhead_ns);
+    bool was_busy = summary->duration_ns && busy_ns > summary->duration_ns / 2;
     listing_print(
-        listing, "Mostly idle: %s of this time is waiting. %s", format_share(blocked_ns, all_ns).text,
+        listing, "%s %s of this time is waiting. %s",
+        was_busy ? "Some threads were busy, but" : "Mostly idle:", format_share(blocked_ns, all_ns).text,
         has_busiest ? "The CPU time went here (more with --weight cpu):" : "--weight cpu leaves that out.");
     if (has_busiest)
         print_busiest(listing);
