@@ -195,6 +195,15 @@ static uint32_t add_function(struct shared_functions *shared, struct frames *fra
     return index;
 }
 
+/* A library's function has a source only in the runs whose samples found it. */
+static uint32_t complete_function(struct frames *frames, uint32_t index, const struct frame *again)
+{
+    struct frame frame = frames->items[index];
+    frame.file = again->file;
+    frame.line = again->line;
+    return frames_intern(frames, &frame);
+}
+
 uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *frames,
                                const struct frames *source, const struct tree *tree, const struct run *run)
 {
@@ -226,8 +235,8 @@ uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *f
     for (size_t i = 0; i < lists[NEW].count; i++) {
         uint32_t own = lists[NEW].items[i].frame;
         const struct function_description *partner = lists[KNOWN].count ? lists[NEW].partners[i] : NULL;
-        targets[own] =
-            partner ? partner->frame : add_function(shared, frames, source->items[own], &traits[own]);
+        targets[own] = partner ? complete_function(frames, partner->frame, &source->items[own])
+                               : add_function(shared, frames, source->items[own], &traits[own]);
         shared->traits[targets[own]].build = traits[own].build;
         map_intern(&shared->seen, fingerprint(&source->items[own], &traits[own]), targets[own]);
     }

@@ -394,6 +394,20 @@ START_TEST(heap_figures_are_as_exact_as_counts)
 }
 END_TEST
 
+START_TEST(a_library_function_has_its_source_if_any_run_found_it)
+{
+    write_file("spin.c", "#include <time.h>\n"
+                         "void spin(void) { while (clock() < CLOCKS_PER_SEC / 10) "
+                         "for (volatile int i = 0; i < 100000; i++); }\n");
+    write_file("main.c", "void spin(void);\nint main(void) { spin(); }\n");
+    run("cc -g -shared -fPIC spin.c -o libspin.so && iflame-cc main.c ./libspin.so && "
+        "IFLAME_SAMPLE=off IFLAME_OUTPUT=unsampled.bin ./a.out && IFLAME_OUTPUT=sampled.bin ./a.out");
+    assert_contains(
+        run("iflame-report diff unsampled.bin sampled.bin --json --library-calls --weight calls | "
+            "jq -r '.functions[] | select(.name == \"spin\") | .file'"),
+        "spin.c");
+}
+
 START_TEST(tags_that_differ_get_a_warning)
 {
     run("IFLAME_TAGS=size=small IFLAME_OUTPUT=a %s/rows 1 1; IFLAME_TAGS=size=big IFLAME_OUTPUT=b %s/rows 1 "
@@ -442,6 +456,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, samples_are_judged_by_their_error);
     tcase_add_test(tests, a_gate_says_when_the_runs_cannot_decide_it);
     tcase_add_test(tests, heap_figures_are_as_exact_as_counts);
+    tcase_add_test(tests, a_library_function_has_its_source_if_any_run_found_it);
     tcase_add_test(tests, tags_that_differ_get_a_warning);
     tcase_add_test(tests, info_says_how_alike_runs_are);
 }
