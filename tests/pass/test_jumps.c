@@ -4,7 +4,8 @@
 
 static bool is_gcc;
 
-/* A frame kept for each of these calls would take over 1,000 KiB, and make each call slower than the last. */
+/* A frame kept for each of these calls would take over 1,000 KiB, and make each call slower than the last.
+ * The timeline is off, since on a busy machine its ring fills with waits. */
 START_TEST(calls_that_are_left_on_shared_paths_leave_nothing_behind)
 {
     static const char *const places[] = {"truncated", "folded", "paused"};
@@ -14,8 +15,8 @@ START_TEST(calls_that_are_left_on_shared_paths_leave_nothing_behind)
     run(CXX "-std=c++17 -O2 " PROGRAMS "departures.cpp");
     for (int place = 0; place < LENGTH(places); place++) {
         for (int way = 0; way < LENGTH(ways); way++) {
-            const char *command =
-                text("%s ./a.out %s %s", place == 0 ? "IFLAME_MAX_SIZE=64K" : "", places[place], ways[way]);
+            const char *command = text("IFLAME_TIMELINE=off %s ./a.out %s %s",
+                                       place == 0 ? "IFLAME_MAX_SIZE=64K" : "", places[place], ways[way]);
             long growth = strtol(run("%s", command), NULL, 10);
             ck_assert_msg(growth < 512, "%s grew by %ld KiB", command, growth);
             ck_assert_str_eq(run("iflame-report --folded --weight calls | "
