@@ -54,8 +54,8 @@ async function select(page, name) {
 /** Waits until the page is at rest, and its address is up to date. */
 const atRest = (page) =>
   page.waitForFunction(() => {
-    const { state, request } = window.iflame;
-    return !request && !state.timer && state.fragment === location.hash;
+    const { state: { fragment }, request } = window.iflame;
+    return !request && !fragment.timer && fragment.seen === location.hash;
   });
 
 /** All that is shown: the canvases' pixels, the texts, what is chosen, and how far everything is scrolled. */

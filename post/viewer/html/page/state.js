@@ -4,16 +4,14 @@
 // The browser's history gets one entry for each *step*, which is one thing that the user does: a click, a key, a whole
 // drag, or a whole run of typing. Code that calls `set` need not think of that, since steps.js says when one begins.
 
-/** Browsers refuse a page that changes its URL too often, some at 100 times in 10 s. So a burst slows to this pace. */
-const URL_PACE_MS = 200;
-const URL_BURST = 30;
+import { Fragment } from '../../core/fragment.js';
 
 export class State {
   /** @param {Record<string, string>} defaults any other name has the default '' */
   constructor(defaults) {
     this.defaults = defaults;
-    this.fragment = location.hash;
-    this.values = new URLSearchParams(this.fragment.slice(1));
+    this.fragment = new Fragment(() => this.readUrl());
+    this.values = new URLSearchParams(this.fragment.text);
     /** @type {(() => void)[]} */
     this.listeners = [];
     /** Goes up with every change, but for those of `note`. */
@@ -22,12 +20,6 @@ export class State {
     this.isFromUrl = true;
     /** `isBegun` holds until the step's first change. */
     this.step = { kind: '', isBegun: false };
-    this.needsEntry = false;
-    this.timer = 0;
-    /** When the writes so far would be done, had they kept to the pace. */
-    this.pacedUntil = 0;
-    history.scrollRestoration = 'manual';
-    addEventListener('hashchange', () => this.readUrl());
   }
 
   /** @param {string} name its value comes from a URL, so it may be anything */
@@ -45,9 +37,9 @@ export class State {
     if (Object.entries(changes).every(([name, value]) => value === this.get(name))) return;
     if (this.step.isBegun) {
       // The entry that is left must be up to date, for Back to return to it.
-      this.writeUrl();
+      this.fragment.write();
+      this.fragment.needsEntry = true;
       this.step.isBegun = false;
-      this.needsEntry = true;
     }
     this.note(changes);
     this.isFromUrl = false;
@@ -63,8 +55,7 @@ export class State {
       if (value === this.get(name)) continue;
       if (value === (this.defaults[name] ?? '')) this.values.delete(name);
       else this.values.set(name, value);
-      const isTooOften = this.pacedUntil > performance.now() + URL_BURST * URL_PACE_MS;
-      this.timer = this.timer || setTimeout(() => this.writeUrl(), isTooOften ? URL_PACE_MS : 0);
+      this.fragment.change(String(this.values));
     }
   }
 
@@ -89,22 +80,9 @@ export class State {
   }
 
   readUrl() {
-    this.fragment = location.hash;
-    this.values = new URLSearchParams(this.fragment.slice(1));
+    this.values = new URLSearchParams(this.fragment.text);
     this.isFromUrl = true;
     this.step = { kind: '', isBegun: false };
-    this.needsEntry = false;
     this.announce();
-  }
-
-  writeUrl() {
-    clearTimeout(this.timer);
-    this.timer = 0;
-    // If the fragment is another than was last seen, the user has gone there, and its event is yet to come.
-    if (location.hash !== this.fragment || String(this.values) === this.fragment.slice(1)) return;
-    history[this.needsEntry ? 'pushState' : 'replaceState'](null, '', `#${this.values}`);
-    this.needsEntry = false;
-    this.fragment = location.hash;
-    this.pacedUntil = Math.max(this.pacedUntil, performance.now()) + URL_PACE_MS;
   }
 }
