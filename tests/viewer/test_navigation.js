@@ -112,6 +112,13 @@ check('goes back and forward through views and functions', 'shop.html', (page) =
     () => press(page, '1'),
   ]));
 
+check('undoes a whole double click with one Back', 'deep.html', (page) =>
+  assertRetraces(page, [
+    async () => page.mouse.dblclick(...(await spot(page, '#flame-view', 3, 0.3))),
+    () => press(page, '2'),
+    () => page.mouse.dblclick(300, 200),
+  ]));
+
 check('goes back and forward in a diff', 'diff.html', (page) =>
   assertRetraces(page, [() => press(page, '2'), () => press(page, 'j', 'j'), () => press(page, '1')]));
 

@@ -116,6 +116,18 @@ it('follows a path into a new profile, and says when the path is gone', () =>
     assert.equal(await labels(), 'a all main x');
   }));
 
+it('zooms once on a double click, though the first click folds the callers away', () =>
+  withPage(browser, drawFolded([`main;${[...'abcdefghijklmnopqrstuvwxyz'].join(';')} 1`]), {}, async (page) => {
+    const start = await pictureOf(page);
+    const { x, y } = await frame(page, /^p$/).boundingBox();
+    await page.mouse.dblclick(x + 9, y + 9);
+    const zoomed = await pictureOf(page);
+    await page.evaluate(() => history.back());
+    await shows(page, start);
+    await frame(page, /^p$/).click();
+    await shows(page, zoomed);
+  }));
+
 it('keeps its address right while a key is held', () =>
   withPage(browser, draw(BY_CALLS), {}, async (page) => {
     await page.evaluate(() => {

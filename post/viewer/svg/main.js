@@ -86,6 +86,8 @@ function actionFor(event) {
 
 /** @param {MouseEvent} event */
 function clickGraph(event) {
+  // The first click of a double click has zoomed, so another frame is now under the pointer.
+  if (event.detail === 2) return;
   const box = boxAt(event.target);
   if (!box) {
     if (event.target instanceof Element && event.target.closest('.band')) viewer.openBands();

@@ -5,7 +5,9 @@
 export function installSteps(state) {
   // These listeners come before those of the event's target, which change the state.
   const early = { capture: true, passive: true };
-  addEventListener('pointerdown', () => state.beginStep(), early);
+  addEventListener('pointerdown', ({ pointerType }) => pointerType === 'mouse' || state.beginStep(), early);
+  // Only this event counts the clicks. A double click is one step.
+  addEventListener('mousedown', ({ detail }) => detail === 2 || state.beginStep(), early);
   addEventListener('change', () => state.beginStep(), early);
   addEventListener('wheel', () => state.beginStep('wheel'), early);
   addEventListener('input', () => state.beginStep('typing'), early);
