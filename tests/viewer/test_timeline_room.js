@@ -1,6 +1,7 @@
 // In a small window, the timeline's lanes have room, and none of its numbers or legends is cut off.
 
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { after, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
@@ -49,3 +50,23 @@ for (const viewport of [{ width: 800, height: 650 }, { width: 1400, height: 650 
       assert.ok((await page.locator('#range .flame').boundingBox()).height >= 80);
     }));
 }
+
+it('keeps the end of a long C++ name among the slowest calls, and in the headings of Callers', () => {
+  const scope = 'a_library::its_version_3_11_2::detail';
+  const code = `namespace ${scope} { void scan() { usleep(1000); } }\nint main() { ${scope}::scan(); }`;
+  writeFileSync(stage.path('long.cc'), `#include <unistd.h>\n${code}\n`);
+  stage.run('iflame-c++', ['-std=c++17', 'long.cc', '-o', 'long']);
+  stage.run('./long', [], { IFLAME_OUTPUT: 'long.bin' });
+  stage.run('iflame-report', ['long.bin', '-o', 'long.html']);
+  const url = `${pathToFileURL(stage.path('long.html'))}#view=timeline`;
+  return withPage(browser, url, { viewport: { width: 800, height: 650 } }, async (page) => {
+    await page.evaluate(() => window.iflame.select(window.iflame.data.frames.name.findIndex((n) => /scan/.test(n))));
+    for (const [key, selector] of [['2', '#slowest :is(li b, .segments :last-child)'], ['4', '.head .title']]) {
+      await page.keyboard.press(key);
+      await page.waitForSelector('[aria-busy=false]');
+      const endsInSight = (text) => text.textContent.endsWith('scan') && text.scrollWidth <= text.clientWidth;
+      for (const text of await page.locator(selector).all()) assert.ok(await text.evaluate(endsInSight), selector);
+      assert.equal(await page.locator(selector).count(), 2);
+    }
+  });
+});

@@ -11,6 +11,9 @@ export class Palette {
     this.style = getComputedStyle(document.documentElement);
     /** @type {Map<string, string>} */
     this.cache = new Map();
+    const ruler = Object.assign(contextOf(make('canvas')), { font: `12px ${this.get('mono')}` });
+    /** How wide a character is in the font in which lists give names. */
+    this.columnWidth = ruler.measureText('M').width;
   }
 
   /** @param {string} name of a custom property, without its dashes */

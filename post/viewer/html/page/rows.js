@@ -2,7 +2,6 @@
 
 import { clamp, make, updateChildren, withAttributes, withStyle } from '../../core/dom.js';
 import { fitName } from '../../core/label.js';
-import { contextOf } from './canvas.js';
 import { KeptScroll } from './scroll.js';
 
 /** @import { Names } from '../../core/label.js' */
@@ -69,7 +68,6 @@ export class Rows {
     this.scroll = new KeptScroll(app, `${options.name}Top`, this.element);
     /** @type {Map<string | null, number>} by their headings, the widths that columns of numbers were found to need */
     this.needed = new Map();
-    this.ruler = contextOf(make('canvas'));
     /** The row that was last drawn as the chosen one, or -1. */
     this.chosen = -1;
     // A row may be replaced between the press and the release, which then make no click.
@@ -145,9 +143,8 @@ export class Rows {
    * @type {(columns: RowsColumn[]) => Fit} for the first column that grows
    */
   fitterOf(columns) {
-    this.ruler.font = `12px ${this.app.palette.get('mono')}`;
     const width = this.head.children[columns.findIndex(({ grows }) => grows)]?.clientWidth ?? 0;
-    const room = Math.floor((width - CELL_PADDING) / this.ruler.measureText('M').width);
+    const room = Math.floor((width - CELL_PADDING) / this.app.palette.columnWidth);
     return (names, besides = 0) => fitName(names, room - besides);
   }
 

@@ -3,6 +3,7 @@
 import { remember } from '../../core/cache.js';
 import { unpackColumn } from '../../core/columns.js';
 import { make, updateChildren } from '../../core/dom.js';
+import { fitName } from '../../core/label.js';
 import { formatCount, formatDuration } from '../../core/numbers.js';
 import { ACTIVITIES, omissionOf, timeOfCall } from '../model/slow_calls.js';
 import { EVENT_FLAG } from '../model/track.js';
@@ -20,6 +21,8 @@ import { findPlace, placeText, spanOfCall } from './place.js';
 /** @typedef {SlowCall & { lane: Lane }} ListedCall */
 
 const SLOWEST_SHOWN = 50;
+/** The pixels of the list's width that a name cannot have: beside a call's length, and in the heading's button. */
+const [BESIDE_ITEM, BESIDE_BUTTON] = [112, 182];
 
 /** @type {Record<string, Figure | undefined>} */
 const FIGURE_OF_WEIGHT = { time: 'whole', cpu: 'running', blocked: 'blocked', preempted: 'preempted' };
@@ -81,6 +84,7 @@ export class SlowestList {
     this.all = make('button', { onclick: scope('all') }, 'All');
     this.selected = make('button', { onclick: scope('') });
     this.list = make('ol');
+    this.width = 0;
     this.scroll = new KeptScroll(this.app, 'slowestTop', this.list);
     this.omissions = make('p');
     this.note = make('p');
@@ -100,12 +104,19 @@ export class SlowestList {
     board.time.frame(spanOfCall(place));
   }
 
+  /** @type {(frame: number, taken: number) => string} a C++ name loses its namespaces, and not its end */
+  nameOf(frame, taken) {
+    const { data: { frames }, palette } = this.app;
+    const names = { name: frames.shortName[frame], shortName: frames.shortName[frame] };
+    return fitName(names, Math.floor((this.width - taken) / palette.columnWidth));
+  }
+
   /** @type {(call: ListedCall, figure: Figure, longest: number, isOverall: boolean) => HTMLElement} */
   item(call, figure, longest, isOverall) {
     const { lane, start, ordinal, path, flags, breakdown } = call;
     const { data, state } = this.app;
     const value = placeText(lane, path, start);
-    const name = data.frames.shortName[lane.paths.frames[path]];
+    const name = this.nameOf(lane.paths.frames[path], BESIDE_ITEM);
     const isLeast = flags & (EVENT_FLAG.open | EVENT_FLAG.estimated);
     const isEstimate = figure !== 'whole' && breakdown?.isSplitEstimated;
     const length = (isLeast ? '≥' : '') + (isEstimate ? '~' : '') + formatDuration(timeOfCall(call, figure));
@@ -142,9 +153,10 @@ export class SlowestList {
   }
 
   draw() {
-    const { board, app: { state, selectedFrame, data, weight } } = this;
+    const { board, app: { state, selectedFrame, weight } } = this;
+    this.width = this.element.clientWidth;
     const frame = state.get('slowest') === 'all' ? -1 : selectedFrame;
-    this.selected.textContent = selectedFrame < 0 ? 'Selected function' : data.frames.shortName[selectedFrame];
+    this.selected.textContent = selectedFrame < 0 ? 'Selected function' : this.nameOf(selectedFrame, BESIDE_BUTTON);
     this.selected.disabled = selectedFrame < 0;
     setPressed(this.all, frame < 0);
     setPressed(this.selected, frame >= 0);
@@ -155,7 +167,7 @@ export class SlowestList {
     const { calls, omitted, unranked } = this.memory.calls([board.lanes, frame, figure, showsEvery, range], () =>
       findSlowest(board, frame, figure, frame < 0 && !showsEvery),
     );
-    this.memory.items([calls, state.get('call')], () => {
+    this.memory.items([calls, state.get('call'), this.width], () => {
       updateChildren(this.list, calls.map((call) => this.item(call, figure, timeOfCall(calls[0], figure), frame < 0)));
       updateChildren(this.omissions, [make('span', {}, ...this.omissionNote(omitted, showsEvery))]);
       this.omissions.hidden = !this.omissions.textContent;

@@ -2,7 +2,6 @@
 
 import { remember } from '../../core/cache.js';
 import { make, updateChildren } from '../../core/dom.js';
-import { fitName } from '../../core/label.js';
 import { NeighbourCell } from '../model/neighbours.js';
 import { FlameGraph, trailOf } from '../page/flame_graph.js';
 import { Rows, tableCell } from '../page/rows.js';
@@ -15,7 +14,6 @@ import { neighbourRows } from './neighbour_rows.js';
 /** @import { View } from '../page/shell.js' */
 /** @import { App } from './app.js' */
 
-const HEADING_COLUMNS = 26;
 const OVERLAP_NOTE = 'Recursive calls overlap: widths are scaled.';
 
 class NeighbourPane {
@@ -43,6 +41,9 @@ class NeighbourPane {
       pick: (cell) => view.point(this, cell),
       open: (cell) => (cell.frame === app.subjectFrame ? this.flame.zoomTo(this.content.root) : view.open(cell.frame)),
     });
+    this.words = direction === 'callers' ? 'Callers of ' : 'Called by ';
+    this.name = make('code');
+    this.heading = tableCell('title', this.words, this.name);
     this.note = make('span');
     this.reset = makeButton('Reset zoom', 'Show all (0)', () => this.flame.zoomTo(this.content.root));
     const graph = make('div', { className: 'graph' }, this.flame.element, make('p', {}, this.note, this.reset));
@@ -68,14 +69,14 @@ class NeighbourPane {
     const { weight, profile, subjectFrame, state } = this.app;
     const { root, rows, overlaps } = this.content;
     const names = profile.namesOf(subjectFrame);
-    const name = make('code', { title: names.name }, fitName(names, HEADING_COLUMNS));
-    const words = this.direction === 'callers' ? 'Callers of ' : 'Called by ';
     const columns = [
-      { heading: tableCell('title', words, name), width: 120, grows: 1 },
+      { heading: this.heading, width: 120, grows: 1 },
       { heading: tableCell('number', 'Calls'), width: 100 },
       { heading: tableCell('number', root.weighsOwnCalls ? 'Share' : weightHeading('Total', weight)), width: 156 },
     ];
     this.rows.draw(columns, rows.length, (index, fit) => ({ ...rows[index], cells: rows[index].cells(fit) }));
+    this.name.title = names.name;
+    updateChildren(this.name, [new Text(this.rows.fitterOf(columns)(names, this.words.length))]);
     updateChildren(this.note, [new Text(overlaps ? OVERLAP_NOTE : '')]);
     this.reset.hidden = !state.get(this.direction);
     this.flame.draw();
