@@ -51,6 +51,17 @@ for (const viewport of [{ width: 800, height: 650 }, { width: 1400, height: 650 
     }));
 }
 
+it('is still scrolled to the memory after a reload in a low window', () => {
+  const url = `${pathToFileURL(stage.path('page.html'))}#view=timeline&range=21000000-21500000`;
+  return withPage(browser, url, { viewport: { width: 800, height: 600 } }, async (page) => {
+    await page.locator('.timeline .column').evaluate((column) => column.scrollTo(0, 30));
+    await page.waitForURL(/Top=30/);
+    await page.reload();
+    await page.waitForSelector('[aria-busy=false]');
+    assert.equal(await page.locator('.timeline .column').evaluate((column) => column.scrollTop), 30);
+  });
+});
+
 it('keeps the end of a long C++ name among the slowest calls, and in the headings of Callers', () => {
   const scope = 'a_library::its_version_3_11_2::detail';
   const code = `namespace ${scope} { void scan() { usleep(1000); } }\nint main() { ${scope}::scan(); }`;

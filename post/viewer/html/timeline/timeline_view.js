@@ -5,6 +5,7 @@ import { make } from '../../core/dom.js';
 import { stepThrough } from '../../core/search.js';
 import { rootCell } from '../model/cells.js';
 import { walkingKeys, zoomingKeys } from '../page/gestures.js';
+import { KeptScroll } from '../page/scroll.js';
 import { keyButton, legendItem, makeBar, makeButton, setPressed } from '../page/widgets.js';
 import { createFlame } from '../views/flame.js';
 import { parseSpan } from './axis.js';
@@ -17,6 +18,7 @@ import { Axis, Minimap } from './rulers.js';
 import { SlowestList } from './slowest.js';
 import { TimeWindow } from './time_window.js';
 
+/** @import { Span } from '../model/track.js' */
 /** @import { Key, View } from '../page/shell.js' */
 /** @import { App } from '../views/app.js' */
 
@@ -64,6 +66,7 @@ export class TimelineView {
     const { minimap, axis, board, rangePanel } = this;
     const parts = [bar, minimap.canvas, axis.canvas, board.element, this.heap.element, rangePanel];
     const column = make('div', { className: 'column' }, ...parts);
+    this.scroll = new KeptScroll(app, 'timelineTop', column);
     this.content = make('div', { className: 'timeline' }, column, this.slowest.element);
     this.nothing = make('p', { className: 'empty' }, NO_TIMELINE);
     element.append(this.content, this.nothing);
@@ -168,8 +171,14 @@ export class TimelineView {
     this.minimap.draw(this.board.lanes, width);
     this.axis.draw(width);
     this.board.draw();
-    if (!range) return;
-    const doubt = doubtOfRange(data, range);
+    if (range) this.drawRange(range);
+    this.scroll.restore();
+    this.scroll.keep();
+  }
+
+  /** @param {Span} range */
+  drawRange(range) {
+    const doubt = doubtOfRange(this.app.data, range);
     this.rangeCaption.className = doubt ? 'warning' : '';
     this.rangeCaption.textContent = doubt || RANGE_BASIS;
     this.flame.draw();
