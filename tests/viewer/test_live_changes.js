@@ -165,5 +165,9 @@ it('shows the new run when the program restarts with a thread and a range chosen
     await page.waitForFunction(showsIt, pid);
     await page.evaluate((tid) => (location.hash = `threads=${tid}&view=table`), program.pid);
     await page.locator('.functions .row', { hasText: 'leak' }).waitFor();
+    // Back can also lead to a range that the new run has not reached.
+    await page.evaluate(() => (location.hash = 'range=9000000000000-9001000000000'));
+    await page.waitForFunction(() => !location.hash);
+    await refreshed(page);
   });
 });

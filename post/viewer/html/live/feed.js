@@ -2,6 +2,7 @@
 // selected, since the timeline's events would move on under the pointer, and soon be overwritten.
 
 import { unpackData } from '../model/data.js';
+import { parseSpan } from '../timeline/axis.js';
 
 /** @import { Data, PackedData } from '../model/data.js' */
 /** @import { App } from '../views/app.js' */
@@ -32,8 +33,15 @@ export class Feed {
     if (past.turnTo(app.data.run.id)) this.forgetRun(app.data);
   }
 
+  /** Whether the range begins after the page's data ends. */
+  get isRangeAhead() {
+    const { state, data: { history } } = this.app;
+    const range = parseSpan(state.get('range'));
+    return Boolean(range && history?.runs.every(([, end]) => end <= range[0]));
+  }
+
   get isHolding() {
-    return this.isDragging || Boolean(this.app.state.get('range'));
+    return this.isDragging || (Boolean(this.app.state.get('range')) && !this.isRangeAhead);
   }
 
   /** @param {Pick<Data, 'trees'>} data of the run that follows, which keeps the chosen labels if it has them yet */
@@ -61,7 +69,8 @@ export class Feed {
       this.waiting = null;
       app.setData(unpackData(waiting));
     }
-    // Back and Forward can lead to the threads of an earlier run.
+    // Back and Forward can lead to the range and the threads of an earlier run.
+    if (!this.waiting && this.isRangeAhead) app.state.set({ range: '', rangeZoom: '' });
     const chosen = app.state.get('threads').split('.');
     if (!app.data.trees.some(({ tid }) => chosen.includes(String(tid)))) app.state.set({ threads: '' });
   }
