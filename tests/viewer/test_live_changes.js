@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { after, afterEach, it } from 'node:test';
 
+import { RecentPast } from '../../post/viewer/html/live/recent_past.js';
 import { netGrowth } from '../../post/viewer/html/model/growth.js';
 import { launchBrowser } from './browser.js';
 import { refreshed, says } from './live.js';
@@ -64,6 +65,20 @@ it('keeps the last seconds through a pause and a reload', async () => {
     // Each refresh measures the clock's rate afresh.
     assert.ok(span.every((ns, i) => Math.abs(ns - before.span[i]) < 1e6), `${span} was ${before.span}`);
   });
+});
+
+it('does not pass off the time in which its tab was hidden as the last seconds', async () => {
+  await startTicking();
+  const { url } = await stage.serve();
+  const packed = await (await fetch(url.replace('?', 'data?'))).json();
+  const past = new RecentPast();
+  const captionAt = (seconds) => {
+    const data = { ...packed, run: { ...packed.run, durationNs: seconds * 1e9 } };
+    past.add(data);
+    return past.narrowing({ state: { get: () => '1' }, data }).caption;
+  };
+  assert.deepEqual([1, 2, 42, 43].map(captionAt).slice(1), ['Last seconds', 'Last 40.0 s', 'Last seconds']);
+  assert.equal(past.states[0].run.durationNs, 42e9);
 });
 
 it('holds still while a range is dragged out and while it is selected', async () => {

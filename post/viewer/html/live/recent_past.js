@@ -2,6 +2,7 @@
 // them while the page reloads.
 
 import { remember } from '../../core/cache.js';
+import { formatDuration } from '../../core/numbers.js';
 import { unpackData } from '../model/data.js';
 import { dataSince, RECENT_NS, recordedNs } from '../model/since.js';
 
@@ -9,6 +10,8 @@ import { dataSince, RECENT_NS, recordedNs } from '../model/since.js';
 /** @import { App, Narrowing } from '../views/app.js' */
 
 const STORAGE_KEY = 'iflame-recent-past';
+/** A hidden tab takes no states, and a large profile few. So the oldest can be older than this, which is not recent. */
+const STALE_NS = 2 * RECENT_NS;
 
 export class RecentPast {
   constructor() {
@@ -38,7 +41,8 @@ export class RecentPast {
       const lockWaits = { ...data.lockWaits, columns: /** @type {any} */ ({}) };
       states.push({ ...data, timeline: [], history: null, sources: null, heaps: [], locks: null, lockWaits });
     }
-    while (states.length > 1 && ageOf(states[1]) >= 0.9 * RECENT_NS) states.shift();
+    const enoughNs = () => (ageOf(states[0]) > STALE_NS ? 0.1 : 0.9) * RECENT_NS;
+    while (states.length > 1 && ageOf(states[1]) >= enoughNs()) states.shift();
   }
 
   /** @type {(app: App) => Narrowing | null} */
@@ -46,11 +50,13 @@ export class RecentPast {
     if (!state.get('recent')) return null;
     const clear = () => state.toggle('recent');
     const [oldest] = this.states;
-    if (!oldest || recordedNs(now) - recordedNs(oldest) < RECENT_NS / 100) {
+    const age = oldest ? recordedNs(now) - recordedNs(oldest) : 0;
+    if (age < RECENT_NS / 100) {
       return { caption: 'Whole run, until more is recorded', derive: (data) => data, clear };
     }
     const baseline = this.baseline([oldest], () => unpackData(oldest));
-    return { caption: 'Last seconds', derive: (data) => dataSince(data, baseline), clear };
+    const caption = age > STALE_NS ? `Last ${formatDuration(age)}` : 'Last seconds';
+    return { caption, derive: (data) => dataSince(data, baseline), clear };
   }
 
   /** Storage is small, and may be turned off. The oldest state matters most. */
