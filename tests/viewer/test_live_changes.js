@@ -153,9 +153,13 @@ it('tries again after a request has failed, and says when the server hangs or is
   await startTicking();
   await watch('', async (page, server) => {
     for (const fail of [(route) => route.abort(), (route) => route.fulfill({ status: 502 })]) {
-      await page.route(/\/data\?/, fail, { times: 1 });
-      await says(page, 'Reconnecting');
+      // The retry is kept waiting, since the test might otherwise look too late.
+      const seen = says(page, 'Reconnecting');
+      let requests = 0;
+      await page.route(/\/data\?/, (route) => (requests++ ? seen.then(() => route.continue()) : fail(route)));
+      await seen;
       await says(page, 'Recording');
+      await page.unrouteAll({ behavior: 'wait' });
     }
     server.kill('SIGSTOP');
     await says(page, 'No answer');
