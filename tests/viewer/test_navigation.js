@@ -119,6 +119,13 @@ check('undoes a whole double click with one Back', 'deep.html', (page) =>
     () => page.mouse.dblclick(300, 200),
   ]));
 
+check('stays scrolled when Back closes a panel that took most of the room', 'deep.html', async (page) => {
+  await page.setViewportSize({ width: 800, height: 360 });
+  await page.locator('.flame').evaluate((element) => element.scrollTo(0, 100));
+  await page.waitForURL(/zoomTop=100/);
+  await assertRetraces(page, [async () => page.mouse.click(...(await spot(page, '#flame-view', 1, 0.3)))]);
+});
+
 check('goes back and forward in a diff', 'diff.html', (page) =>
   assertRetraces(page, [() => press(page, '2'), () => press(page, 'j', 'j'), () => press(page, '1')]));
 

@@ -51,7 +51,8 @@ export class KeptScroll {
    */
   restore(makeRoom) {
     const text = this.state.get(this.name);
-    if (text === this.drawn.text) return;
+    // Back may also have closed the panel, and the browser scrolls an element that has grown.
+    if (text === this.drawn.text && !this.isArriving) return;
     const [top, left = 0] = text.split('x').map((part) => Number(part) || 0);
     makeRoom?.(top);
     this.element.scrollTo(left, top);
