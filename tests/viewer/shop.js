@@ -11,7 +11,7 @@ export class Shop {
   folder = mkdtempSync(join(tmpdir(), 'iflame-page-'));
 
   constructor() {
-    copyFileSync(new URL('shop.c', import.meta.url), this.path('shop.c'));
+    copyFileSync(new URL('programs/shop.c', import.meta.url), this.path('shop.c'));
     this.record('shop', 'trace.bin');
   }
 

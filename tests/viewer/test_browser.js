@@ -237,10 +237,11 @@ function fewSamplesLookUncertain() {
 }
 
 before(async () => {
-  run('iflame-cc', ['-O2', '-pthread', join(process.env.SOURCE_ROOT, 'tests/viewer/program.c'), '-o', 'program']);
+  const programs = join(process.env.SOURCE_ROOT, 'tests/viewer/programs');
+  run('iflame-cc', ['-O2', '-pthread', join(programs, 'program.c'), '-o', 'program']);
   run('./program', [HOSTILE]);
   run('./program', [], { IFLAME_OUTPUT: 'untimed.bin', IFLAME_TIMING: 'off' });
-  const sampled = ['-O2', join(process.env.SOURCE_ROOT, 'tests/viewer/sampled.c')];
+  const sampled = ['-O2', join(programs, 'sampled.c')];
   run('iflame-cc', [...sampled, '-o', 'counted']);
   run('iflame-cc', [...sampled, '--iflame-no-hooks', '-o', 'sampled']);
   run('./counted', [], { IFLAME_OUTPUT: 'counts.bin' });

@@ -10,7 +10,7 @@ import { Stage, stop, until } from './stage.js';
 
 const stage = new Stage();
 stage.build('../../examples/server.c', 'server');
-stage.build('events.c', 'events');
+stage.build('programs/events.c', 'events');
 const browser = await launchBrowser();
 afterEach(() => stage.stopAll());
 after(() => browser.close().then(() => stage.remove()));

@@ -11,8 +11,8 @@ import { refreshed, says } from './live.js';
 import { Stage, stop, until } from './stage.js';
 
 const stage = new Stage();
-stage.build('allocating.c', 'allocating');
-stage.build('owners.c', 'owners');
+stage.build('programs/allocating.c', 'allocating');
+stage.build('programs/owners.c', 'owners');
 const browser = await launchBrowser();
 afterEach(() => stage.stopAll());
 after(() => browser.close().then(() => stage.remove()));

@@ -12,7 +12,7 @@ import { launchBrowser, withPage } from './browser.js';
 import { Stage, until } from './stage.js';
 
 const stage = new Stage();
-stage.build('allocating.c', 'allocating');
+stage.build('programs/allocating.c', 'allocating');
 stage.run('./allocating', [], { IFLAME_ALLOC: 'on', IFLAME_OUTPUT: 'timed.bin' });
 stage.run('./allocating', [], { IFLAME_ALLOC: 'on', IFLAME_OUTPUT: 'untimed.bin', IFLAME_TIMING: 'off' });
 const browser = await launchBrowser();

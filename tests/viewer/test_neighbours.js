@@ -12,7 +12,7 @@ import { Stage } from './stage.js';
 
 const stage = new Stage();
 after(() => stage.remove());
-stage.build('recursing.c', 'recursing');
+stage.build('programs/recursing.c', 'recursing');
 stage.run('./recursing', []);
 
 const CALLS = { dive: 1004, even: 151, odd: 151, branch: 1111, work: 2266, main: 1 };

@@ -14,7 +14,7 @@ import { Stage } from './stage.js';
 
 const stage = new Stage();
 after(() => stage.remove());
-stage.build('turns.c', 'turns', '-g', '--iflame-time-all');
+stage.build('programs/turns.c', 'turns', '-g', '--iflame-time-all');
 
 const IN_REQUEST = 'main;request;pthread_mutex_lock';
 

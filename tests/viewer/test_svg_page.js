@@ -16,7 +16,7 @@ const stage = new Stage();
 const browser = await launchBrowser();
 
 before(() => {
-  stage.build('program.c', 'program');
+  stage.build('programs/program.c', 'program');
   stage.run('./program', []);
 });
 after(() => browser.close().then(() => stage.remove()));

@@ -12,7 +12,7 @@ const HOSTILE_FUNCTION = `</script><img src=x onerror='alert(1)'>`;
 const NAP_NS = 30e6;
 
 const stage = new Stage();
-stage.build('events.c', 'events', '--iflame-time-all');
+stage.build('programs/events.c', 'events', '--iflame-time-all');
 const browser = await launchBrowser();
 after(() => browser.close().then(() => stage.remove()));
 

@@ -9,7 +9,7 @@ import { launchBrowser, withPage } from './browser.js';
 import { Stage } from './stage.js';
 
 const stage = new Stage();
-stage.build('allocating.c', 'allocating');
+stage.build('programs/allocating.c', 'allocating');
 stage.run('./allocating', [], { IFLAME_ALLOC: 'on' });
 stage.run('iflame-report', ['-o', 'page.html']);
 const browser = await launchBrowser();
