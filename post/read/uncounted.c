@@ -222,5 +222,6 @@ const char *explain_uncounted(struct arena *arena, const struct view *view, cons
             return explain_absence(arena, view, brief, &facts);
     }
     return arena_print(arena, "%s is uninstrumented, since %s.%s", brief, cause,
-                       did_run ? " Only calls by name from counted code can have a count." : "");
+                       did_run ? " Only calls by name from counted code can have a count."
+                               : " No counted code called it by name, and no sample fell in it.");
 }

@@ -23,7 +23,7 @@ import { TimeWindow } from './time_window.js';
 /** @import { App } from '../views/app.js' */
 
 const TIMELINE_LEGEND = ['running', 'blocked', 'preempted', 'mark', 'paused', 'incomplete'];
-const RANGE_BASIS = 'Estimated from the samples and waits in it. Every view shows this range.';
+const RANGE_BASIS = 'Estimated from the samples and waits in it. Every view but Locks shows this range.';
 const NO_TIMELINE = 'There is no timeline. It needs a program with hooks, run without IFLAME_TIMING=off.';
 
 /** @implements {View} */
