@@ -223,5 +223,5 @@ const char *explain_uncounted(struct arena *arena, const struct view *view, cons
     }
     return arena_print(arena, "%s is uninstrumented, since %s.%s", brief, cause,
                        did_run ? " Only calls by name from counted code can have a count."
-                               : " No counted code called it by name, and no sample fell in it.");
+                               : " This report has no call of it, and no sample in it.");
 }

@@ -403,7 +403,7 @@ START_TEST(a_library_function_has_its_source_if_any_run_found_it)
     run("cc -g -shared -fPIC spin.c -o libspin.so && iflame-cc main.c ./libspin.so && "
         "IFLAME_SAMPLE=off IFLAME_OUTPUT=unsampled.bin ./a.out && IFLAME_OUTPUT=sampled.bin ./a.out");
     assert_contains(
-        run("iflame-report diff unsampled.bin sampled.bin --json --library-calls --weight calls | "
+        run("iflame-report diff sampled.bin unsampled.bin --json --library-calls --weight calls | "
             "jq -r '.functions[] | select(.name == \"spin\") | .file'"),
         "spin.c");
 }
