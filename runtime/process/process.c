@@ -173,6 +173,7 @@ struct ending {
     enum trace_state state;
     int signal;
     bool may_go_on;
+    bool destructors_follow; /* and the last of them finishes the trace again */
 };
 
 static void finish(void *argument)
@@ -200,7 +201,7 @@ static void finish(void *argument)
     iflame_store_finish(ending->may_go_on);
 #ifdef IFLAME_IN_EXECUTABLE
     /* This thread has made its last call. A later sample would make the finished file grow again. */
-    if (!ending->may_go_on && iflame_local.thread)
+    if (!ending->may_go_on && !ending->destructors_follow && iflame_local.thread)
         iflame_sampler_abandon(iflame_local.thread);
 #endif
 }
@@ -292,7 +293,8 @@ static void finish_at_exit(void *unused)
 #ifdef IFLAME_IN_EXECUTABLE
     fcloseall();
 #endif
-    iflame_process_finish(TRACE_STATE_EXITED);
+    with_own_trace(finish,
+                   &(struct ending){.state = TRACE_STATE_EXITED, .destructors_follow = running_modules > 0});
 }
 
 static void finish_at_quick_exit(void *unused)
@@ -361,8 +363,8 @@ static void start_recording(struct signal_set *mask)
     iflame_threads_start();
     iflame_children_start();
     pthread_atfork(settle_before_fork, note_children, iflame_process_after_fork);
-    /* An executable's runtime starts before the loader registers its own handler, so this one runs
-     * after every destructor. */
+    /* A dynamic executable's runtime starts before the loader registers its own handler, so this one runs
+     * after every destructor. In a static one it runs before them. */
     __cxa_atexit(finish_at_exit, NULL, NULL);
     __cxa_at_quick_exit(finish_at_quick_exit, NULL);
     if (iflame_settings.records_allocations)

@@ -95,8 +95,19 @@ START_TEST(a_wait_for_io_uring_is_not_interrupted)
 }
 END_TEST
 
+START_TEST(a_destructors_wait_is_recorded)
+{
+    write_file("app.c", "#include <unistd.h>\n"
+                        "__attribute__((destructor)) static void bye(void) { usleep(100000); }\n"
+                        "int main(void) { return 0; }\n");
+    run("iflame-cc -O2 %s app.c -o app && ./app", _i ? "-static" : "");
+    ck_assert_uint_ge(number("trace.bin", "bye", "total_blocked_ns"), 50 * MILLISECOND);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_destructors_wait_is_recorded, 0, 2);
     tcase_add_test(tests, a_plain_library_keeps_the_pthread_create_that_it_binds_to);
     tcase_add_test(tests, the_report_tells_of_time_that_it_could_not_place);
     tcase_add_loop_test(tests, a_wait_for_io_uring_is_not_interrupted, 0, SAMPLERS);
