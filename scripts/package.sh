@@ -9,6 +9,7 @@ folder=${1:-$root/build}
 command -v apt-get >/dev/null || { echo "A Debian package can be built only on Debian, Ubuntu or their kin." >&2 && exit 2; }
 "$root/scripts/setup.sh" package >&2
 mkdir -p "$folder"
+folder=$(cd "$folder" && pwd) # apt takes a relative path for the name of a package
 
 # Debian's tools want debian/ at the top of the source, and write their results above it.
 work=$(mktemp -d)

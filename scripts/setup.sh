@@ -8,7 +8,7 @@ set -eu
 build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
     libdw-dev libelf-dev libiberty-dev libjansson-dev libmicrohttpd-dev libxxhash-dev libzstd-dev zlib1g-dev
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
-packaging='debhelper dpkg-dev make'
+packaging='build-essential debhelper dpkg-dev'
 test='bash-completion zsh patch check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
     llvm-14-dev llvm-19-dev lld lld-19 mold mpich libmpich-dev openmpi-bin libopenmpi-dev musl-tools gfortran
