@@ -199,6 +199,8 @@ void spread_add(struct spread *spread, const struct frames *frames, const struct
     for (size_t i = 0; i < WEIGHT_COUNT; i++)
         if (measures_know(&all, weights[i].metric))
             add_metric(spread, tree, outermost, weights[i].metric);
+    if (measures_know(&all, METRIC_LIBRARY_CALLS))
+        add_metric(spread, tree, outermost, METRIC_LIBRARY_CALLS);
     if (measures_know(&all, METRIC_SELF_NS))
         add_work(spread, tree);
 }
