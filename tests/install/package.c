@@ -39,8 +39,13 @@ START_TEST(the_package_installs_works_and_goes)
     assert_contains(needs, "-plugin-dev");
     const char *files = run("dpkg-deb --contents iflame_*.deb");
     static const char *const expected[] = {
-        "bin/iflame-ctl",          "bin/iflame-fleet",          "man1/iflame-report.1.gz",
-        "iflame/docs/tutorial.md", "iflame/CHANGELOG.md", "completions/iflame-report", "vendor-completions/_iflame-report",
+        "bin/iflame-ctl",
+        "bin/iflame-fleet",
+        "man1/iflame-report.1.gz",
+        "iflame/docs/tutorial.md",
+        "iflame/CHANGELOG.md",
+        "completions/iflame-report",
+        "vendor-completions/_iflame-report",
     };
     for (int i = 0; i < LENGTH(expected); i++)
         assert_contains(files, expected[i]);

@@ -36,7 +36,7 @@ struct look {
     /* In a diff. */
     struct change_tags tags;
     const char *strip; /* the class of a strip along its lower edge, or NULL */
-    uint32_t rank; /* the script goes from change to change, from the greatest down; 0 for no change */
+    uint32_t rank;     /* the script goes from change to change, from the greatest down; 0 for no change */
 };
 
 PRINTF_FORMAT(3, 4) void add_tooltip_row(struct look *look, const char *term, const char *format, ...);
