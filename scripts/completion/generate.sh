@@ -7,4 +7,4 @@ here=$(dirname "$0") shell=$1
 help=$("$2" "$3")
 name=${2##*/}
 shift 3
-printf '%s\n' "$help" | awk -v command="$name" -v names="$(echo "$name" "$@")" -f "$here/read_help.awk" -f "$here/$shell.awk"
+printf '%s\n' "$help" | awk -v command="$name" -v names="$name${*:+ $*}" -f "$here/read_help.awk" -f "$here/$shell.awk"

@@ -1,5 +1,5 @@
-/* A program for the page's tests, with each kind of recursion. Its counts follow from the arguments in main.
- */
+/* A program for the page's tests, with each kind of recursion. Its counts follow from the arguments
+ * in main. */
 static volatile unsigned sink;
 
 static void work(void)
