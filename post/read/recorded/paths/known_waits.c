@@ -60,7 +60,8 @@ static bool is_lock_call(const struct trace_import *import, uint32_t call)
 static void list_sites(struct chain *chain, const struct trace_import *import)
 {
     const struct thread_entry *thread = chain->thread;
-    for (const struct site_entry *site = thread->sites; site < thread->sites + thread->site_count; site++) {
+    for (size_t i = 0; i < thread->site_count; i++) {
+        const struct site_entry *site = &thread->sites[i];
         if (site->record.kind != (chain->is_blocked ? TRACE_SITE_BLOCKED : TRACE_SITE_PREEMPTED))
             continue;
         /* A truncated call has no node, and neither have its events. */
