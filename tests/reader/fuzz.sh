@@ -19,7 +19,7 @@ compiler="${FUZZ_CC:-clang} -std=c11 -D_GNU_SOURCE -O$level -g -fsanitize=fuzzer
 libraries='libdw libelf libprotobuf-c libxxhash libzstd zlib'
 # shellcheck disable=SC2016,SC2086 # the inner shell expands; several words
 (cd "$root" && find tests/reader/fuzz.c tests/reader/exercise.c tests/saved/exercise.c symbolizer "$work/post" \
-    post/support post/model post/identity post/estimate post/read post/formats post/commands/readers.c \
+    post/support post/model post/view post/identity post/estimate post/read post/formats post/commands/readers.c \
     -name '*.c' ! -path 'post/formats/pprof/write*' -print0 |
     xargs -0 -P "$(nproc)" -I {} sh -c '$2 -I. -I"$1" -c "$0" -o "$1/$(echo "$0" | tr / _).o"' {} "$work" \
         "$compiler $(pkg-config --cflags $libraries)")
