@@ -26,7 +26,7 @@ struct modules list_modules_of_view(struct arena *arena, const struct view *view
             modules.items[modules.count++] = (struct module_counts){.name = frame->module};
         }
         const struct measures *measures = &view->nodes[i].measures;
-        if (measures_know(measures, METRIC_CALLS) && !measures_know(measures, METRIC_LIBRARY_CALLS)) {
+        if (measures_counted_by_itself(measures)) {
             modules.items[index].function_count += map_add(&counted, view->nodes[i].frame);
             saturating_add_to(&modules.items[index].calls, measures->values[METRIC_CALLS]);
         }

@@ -68,6 +68,12 @@ void iflame_sampler_count_cpu(struct thread *thread, bool counts)
         thread->sampler.cpu_origin_ns = iflame_cpu_ns(0) - thread->record->cpu_ns;
 }
 
+/* Leaves it without a source. A signal may still arrive, and needs its room. */
+static void clear(struct sampler *sampler)
+{
+    *sampler = (struct sampler){.room = sampler->room, .long_gap = INT64_MAX};
+}
+
 void iflame_sampler_stop(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
@@ -75,7 +81,7 @@ void iflame_sampler_stop(struct thread *thread)
         return;
     note_silence(thread);
     iflame_source_stop(sampler);
-    *sampler = (struct sampler){.room = sampler->room, .long_gap = INT64_MAX};
+    clear(sampler);
     SHARED_ADD(&sampled_threads, -1);
 }
 
@@ -90,7 +96,7 @@ void iflame_sampler_finish(struct thread *thread)
 void iflame_sampler_abandon(struct thread *thread)
 {
     iflame_watch(NULL);
-    thread->sampler = (struct sampler){.room = thread->sampler.room, .long_gap = INT64_MAX};
+    clear(&thread->sampler);
 }
 
 void iflame_sampler_forget(struct thread *thread)
@@ -101,7 +107,7 @@ void iflame_sampler_forget(struct thread *thread)
     if (sampler->pid == iflame_pid())
         return;
     iflame_perf_cover_ring(sampler);
-    *sampler = (struct sampler){.room = sampler->room, .long_gap = INT64_MAX};
+    clear(sampler);
     sampled_threads = 0;
 }
 

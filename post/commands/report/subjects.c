@@ -28,7 +28,7 @@ static const char *explain_wanted(struct profile *profile, const struct view *vi
         const struct measures *measures = &view->nodes[i].measures;
         if (!is_wanted[view->nodes[i].frame] || !frame_is_function(view_frame(view, i)))
             continue;
-        if (measures_know(measures, METRIC_CALLS) && !measures_know(measures, METRIC_LIBRARY_CALLS))
+        if (measures_counted_by_itself(measures))
             return NULL;
         frame = view_frame(view, i);
     }

@@ -109,6 +109,12 @@ static inline enum metric measures_count_metric(const struct measures *measures)
                : METRIC_CALLS;
 }
 
+/* Whether its function counts its own calls, as opposed to its callers counting them or nobody. */
+static inline bool measures_counted_by_itself(const struct measures *measures)
+{
+    return measures_know(measures, METRIC_CALLS) && !measures_know(measures, METRIC_LIBRARY_CALLS);
+}
+
 /* With the mark and a count of its own, paths of both kinds were merged. */
 static inline bool measures_uninstrumented(const struct measures *measures)
 {

@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-static bool counts_itself(const struct measures *measures)
-{
-    return measures_know(measures, METRIC_CALLS) && !measures_know(measures, METRIC_LIBRARY_CALLS);
-}
-
 static struct path_facts *gather_facts(const struct tree *tree)
 {
     struct path_facts *facts = allocate(tree->count, sizeof(*facts));
@@ -48,7 +43,7 @@ static uint32_t likelier(const struct path_index *index, uint32_t a, uint32_t b)
 static bool is_indexed(const struct path_index *index, const struct frames *frames, const struct node *node)
 {
     const struct tree *tree = index->tree;
-    return counts_itself(&node->measures) == index->is_counted[node->frame] &&
+    return measures_counted_by_itself(&node->measures) == index->is_counted[node->frame] &&
            frame_is_function(&frames->items[node->frame]) &&
            frames->items[tree->nodes[node->parent].frame].kind != FRAME_TRUNCATED;
 }
@@ -88,7 +83,7 @@ void path_index_init(struct path_index *index, const struct tree *tree, const st
     };
     for (const struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
         index->is_counted[node->frame] |=
-            counts_itself(&node->measures) && frame_is_function(&frames->items[node->frame]);
+            measures_counted_by_itself(&node->measures) && frame_is_function(&frames->items[node->frame]);
         index->is_folded[node->frame] |= node->measures.values[METRIC_FOLDED] != 0;
     }
     sort_by_frame(index, frames);

@@ -115,9 +115,7 @@ const char *describe_totals(struct arena *arena, const struct function_totals *f
                            format_count(calls.integer).text, plural(calls.integer));
     }
     /* Where width is calls, the count has said it all, and times are what is left to tell. */
-    const struct weight *weight = view->settings.weight;
-    if (weight->metric == METRIC_CALLS)
-        weight = &weights[WEIGHT_TIME];
+    const struct weight *weight = weight_of_costs(view->settings.weight);
     text = add_figure(arena, text, view, weight, "total", total_value(sums, weight->metric));
     return add_figure(arena, text, view, weight, "self", self_value(sums, weight->metric));
 }

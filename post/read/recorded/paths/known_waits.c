@@ -230,7 +230,7 @@ static void separate(struct spell_list *out, const struct chain *chain, const st
         saturating_add_to(&known, wait->spell.ticks);
     slack *= (uint64_t)(end - first);
     bool is_one_wait = spell->ticks == spell->end_ticks - spell->start_ticks;
-    if (first == end || known > saturating_add(spell->ticks, slack) || (is_one_wait && first->spell.site)) {
+    if (known > saturating_add(spell->ticks, slack) || (is_one_wait && first->spell.site)) {
         APPEND(out, *spell);
         return;
     }
